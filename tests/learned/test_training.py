@@ -12,6 +12,18 @@ from certopt.parametric import ISTA, measure
 TRAINERS = [train, train_on_bound]
 
 
+@pytest.mark.parametrize("trainer", TRAINERS)
+def test_training_compiles_its_update_once(trainer, descent, curvatures, metric):
+    traces = []
+
+    def counted(iterate, problem):
+        traces.append(1)
+        return metric(iterate, problem)
+
+    trainer(descent, curvatures, counted, rng=0, updates=3, progress=False)
+    assert len(traces) == 1
+
+
 def test_training_finds_the_least_squares_step(descent, curvatures):
     def square(iterate, problem):
         return iterate["z"] ** 2

@@ -95,7 +95,7 @@ def test_each_run_may_have_its_own_domain():
         (lambda: Ball([0, 0], -1), "radius must be positive"),
         (lambda: Ball([0, np.nan], 1), "center must be finite"),
         (lambda: Ball([], 1), "center is empty"),
-        (lambda: Ball(["0"], 1), "real numbers"),
+        (lambda: Ball(["north"], 1), "real numbers"),
         (lambda: Ball([1j], 1), "real numbers"),
         (lambda: Box([0, 1], [1, 0]), "empty"),
         (lambda: Box([0, 0], [1, np.inf]), "upper must be finite"),

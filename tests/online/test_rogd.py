@@ -82,7 +82,7 @@ def test_the_learner_shares_no_array_with_its_caller():
         ({"strong_convexity": 0}, "strong_convexity must be positive"),
         ({"step_size": -1}, "step_size must be positive"),
         ({"step_size": np.nan}, "step_size must be finite"),
-        ({"margin": -1}, "margin must not be negative"),
+        ({"margin": -1}, "margin must be non-negative"),
         ({"start": [1, 1]}, "start is infeasible.*outside the domain"),
         ({"start": [0, 0, 0]}, "start has shape"),
         ({"start": np.zeros((3, 2)), "step_size": [1, 2]}, "do not match"),
@@ -98,6 +98,8 @@ def test_bad_settings_are_refused(change, cause):
     ("feedback", "cause"),
     [
         (([np.nan, 0], -1, [0, 0]), "cost_gradient must be finite"),
+        (([1, 0], np.ma.masked, [0, 0]), "constraint_value must be finite"),
+        (([1, 0], None, [0, 0]), "constraint_value must be finite"),
         (([1, 0], -np.inf, [0, 0]), "constraint_value must be finite"),
         (([1, 0], -1, [np.inf, 0]), "constraint_gradient must be finite"),
         (([1e200, 0], -1, [0, 0]), "cost_gradient exceeds the limit"),
@@ -105,7 +107,6 @@ def test_bad_settings_are_refused(change, cause):
         ((1, -1, [0, 0]), "cost_gradient must have shape"),
         (([1, 0], [-1, -1], [0, 0]), "constraint_value must have shape"),
         (([1, 0], -1, [[0, 0]]), "constraint_gradient must have shape"),
-        (([1, 0], None, [0, 0]), "constraint_value must be an array of real"),
         (([1, 0], 1e-300, [0, 0]), "round 2, is violated.*assumption is false"),
     ],
 )

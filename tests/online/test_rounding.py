@@ -7,7 +7,15 @@ from hypothesis import strategies as st
 from numpy.linalg import norm
 from numpy.testing import assert_array_equal
 
-from certopt.online import ROGD, Ball, Box, ConvexSet, Ellipsoid, SoftPolytope
+from certopt.online import (
+    ROGD,
+    Ball,
+    Box,
+    ConvexSet,
+    Ellipsoid,
+    PessimisticOGD,
+    SoftPolytope,
+)
 
 
 def drive(learner, value, gradient, slopes):
@@ -38,7 +46,10 @@ def last_feasible(value, inside, outside):
 @pytest.mark.parametrize("offset", [0, 1e3, 1e6])
 @pytest.mark.parametrize("kappa", [1, 1.001, 10, 1e4])
 @pytest.mark.parametrize("d", [1, 2, 10, 1000])
-def test_safe_from_the_boundary_at_every_scale(d, kappa, offset, random_matrix, rng):
+@pytest.mark.parametrize("method", [ROGD, PessimisticOGD])
+def test_safe_from_the_boundary_at_every_scale(
+    method, d, kappa, offset, random_matrix, rng
+):
     center = offset * rng.normal(size=d) / np.sqrt(d)
     matrix = random_matrix(d, kappa, rng)
     scales = np.repeat([1e-6, 1, 1e6], 2)
@@ -58,7 +69,7 @@ def test_safe_from_the_boundary_at_every_scale(d, kappa, offset, random_matrix, 
     slopes = rng.normal(size=(3, 6, d)).repeat(rounds // 3, axis=0) / np.sqrt(d)
     slopes[:5], slopes[20:25] = -outward, 0
     for domain in Ball(center, 1.5), Box(center - 1.1, center + 1.1):
-        learner = ROGD(domain, kappa * scales, scales, 0.2, start)
+        learner = method(domain, kappa * scales, scales, 0.2, start)
         drive(learner, value, gradient, slopes)
         assert (norm(learner.action - start, axis=1) > 0).all()
 

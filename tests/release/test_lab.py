@@ -9,11 +9,30 @@ import sys
 import time
 from pathlib import Path
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
+from assignments import notebooks
+
 ROOT = Path(__file__).parents[2]
 PATIENCE = 180_000
+BLANK, SOLVED = notebooks.load_all()[:2]
+ERRORS = "[data-mime-type='application/vnd.jupyter.stderr']"
+
+
+def launch_path(assignment):
+    return f"assignments/release/{assignment.name}/{assignment.name}.ipynb"
+
+
+def fill_in(path, assignment):
+    """Type the model's code into a released notebook, as a student would."""
+    notebook = nbformat.read(path, 4)
+    answers = {part.name: part.source for part in assignment.of_kind("answer")}
+    for cell in notebook.cells:
+        cell.source = answers.get(cell.id, cell.source)
+    notebook.cells.append(nbformat.v4.new_code_cell("print('The' + ' end.')"))
+    nbformat.write(notebook, path)
 
 
 @pytest.fixture(scope="module")
@@ -22,6 +41,7 @@ def lab(tmp_path_factory):
     home, copy = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("repository")
     for folder in "book", "assignments/release":
         shutil.copytree(ROOT / folder, copy / folder)
+    fill_in(copy / launch_path(SOLVED), SOLVED)
     programs, token = Path(sys.executable).parent, secrets.token_hex()
     settings = os.environ | {
         "HOME": str(home),
@@ -76,7 +96,7 @@ def test_a_chapter_runs_and_its_slider_moves(browser, lab):
     expect(tab.locator(".jp-OutputArea", has_text="lemma 0.577")).to_be_attached(
         timeout=PATIENCE
     )
-    assert tab.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
+    assert tab.locator(ERRORS).count() == 0
     picture = tab.locator(".widget-vbox img:visible")
     expect(picture).to_have_attribute(
         "alt", "The past costs, the new cost and the action in round 2."
@@ -88,7 +108,14 @@ def test_a_chapter_runs_and_its_slider_moves(browser, lab):
 
 
 def test_a_blank_assignment_runs_up_to_its_first_task(browser, lab):
-    first = min(ROOT.glob("assignments/release/*/*.ipynb")).relative_to(ROOT)
-    tab = run_all(browser, lab(first.as_posix()))
-    error = tab.locator("[data-mime-type='application/vnd.jupyter.stderr']").first
+    tab = run_all(browser, lab(launch_path(BLANK)))
+    error = tab.locator(ERRORS).first
     expect(error).to_contain_text("NotImplementedError", timeout=PATIENCE)
+
+
+def test_a_solved_assignment_passes_every_check(browser, lab):
+    tab = run_all(browser, lab(launch_path(SOLVED)))
+    outputs = tab.locator(".jp-OutputArea")
+    expect(outputs.filter(has_text="The end.")).to_be_attached(timeout=PATIENCE)
+    assert tab.locator(ERRORS).count() == 0
+    assert outputs.filter(has_text="Passed.").count() == len(SOLVED.of_kind("check"))

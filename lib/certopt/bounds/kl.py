@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 
 # Rounding leaves Newton's answer within a few parts in 1e16 of the root.
 _OUTWARD = 1 + 1e-14
@@ -27,7 +27,7 @@ def kl_inverse(q: ArrayLike, c: ArrayLike) -> Array:
     >>> print(f"{kl_inverse(0.1, 0.05):.4f}")
     0.2201
     """
-    q, c = checks.probability("q", q), checks.non_negative("c", c)
+    q, c = checks.probability("q", q), checks.non_negative("c", c, infinite=True)
     # The clips raise the answer, or change it only where it rounds up to 1 anyway.
     p = _newton(np.clip(q, _TINY, np.nextafter(1, 0)), np.clip(c, _TINY, 50))
     return np.where(c == 0, q, np.minimum(p * _OUTWARD, 1))[()]

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
 from certopt.bounds.kl import kl_inverse
+from certopt.checks import Array
 
 
 def pac_bayes_bound(
@@ -29,7 +29,8 @@ def pac_bayes_bound(
     """
     checks.one_of("method", method, ("maurer", "mcallester"))
     empirical_risk = checks.probability("empirical_risk", empirical_risk)
-    kl, n = checks.non_negative("kl", kl), checks.whole("n", n, least=1)
+    kl = checks.non_negative("kl", kl, infinite=True)
+    n = checks.whole("n", n, least=1)
     delta = checks.open_probability("delta", delta)
     moment = 2 * np.sqrt(n) if method == "maurer" else np.maximum(n, 2 * np.sqrt(n))
     return kl_inverse(empirical_risk, (kl + np.log(moment) - np.log(delta)) / n)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from certopt.bounds import checks
+from certopt import checks
 from certopt.bounds.quantile import supports
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
 from certopt.bounds.risk import METHODS, risk_bound
+from certopt.checks import Array
 
 
 def supports(failures: int, n: int, quantile: float, delta: float, method: str) -> bool:

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainccinv
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
 from certopt.bounds.kl import kl_inverse
+from certopt.checks import Array
 
 
 def binomial_bound(failures: Array, n: Array, delta: Array) -> Array:

@@ -18,9 +18,9 @@ class Palette:
     pessimistic: str = "#009E73"
     violation: str = "#D55E00"  # also any method or claim that fails
     baseline: str = "#CC79A7"  # the method that it is compared with
-    variant: str = "#56B4E9"  # the method under study, set up another way
-    bound: str = "#000000"  # what a theorem promises
-    comparator: str = "#000000"
+    variant: str = "#56B4E9"  # the same on another input, or a close relative
+    bound: str = "#000000"  # what a theorem promises, usually dashed
+    comparator: str = "#000000"  # the truth or the best in hindsight, never dashed
     feasible: str = "#D9D9D9"
     guide: str = "#666666"  # domains, reference lines and notes
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from certopt.bounds import kl_inverse, pac_bayes_bound
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric import Certificate
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import optax
 from tqdm import tqdm
 
-from certopt.bounds import checks
-from certopt.parametric.problems import Problems, batch_size
+from certopt import checks
+from certopt.parametric.problems import Problems, count_rows
 from certopt.parametric.scheduling import PROGRESS_DELAY
 
 # A loss takes the parameters, a batch of problems and some standard normal noise.
@@ -53,9 +53,11 @@ class Descent:
             change, state = adam.update(direction, state)
             return optax.apply_updates(parameters, change), state, (scores, length)
 
+        # A Python float changes type in the first update, which would compile again.
+        start = jax.tree.map(np.asarray, start)
         # Dispatched one by one, each of these small operations would be compiled.
         parameters, state = jax.jit(lambda start: (start, adam.init(start)))(start)
-        n = batch_size(problems)
+        n = count_rows(problems)
         with tqdm(
             range(self.updates),
             unit=" updates",

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric.arrays import namespace
 
 # A prior's deviation lies between exp(-20) and exp(20).

@@ -6,9 +6,16 @@ import jax
 import jax.numpy as jnp
 from jax.scipy.special import logit, rel_entr
 
+from certopt.learned.gaussian import best_prior_deviation, gaussian_kl
+from certopt.learned.sampling import blocked_scores
+from certopt.learned.unrolled import Metric, Unrolled
+from certopt.learned.validation import Named
+
 # The derivatives of the KL inverse are infinite on the edge of its domain.
 _EDGE = 1e-6
 _SOFTNESS = 0.25
+# The choices and the confidence of a typical certificate cost about this many nats.
+_OVERHEAD = 40.0
 
 
 @jax.custom_jvp
@@ -55,3 +62,23 @@ def smooth_risk(scores: jax.Array, quantile: float) -> jax.Array:
 def smooth_bound(risk: Any, c: Any) -> jax.Array:
     """The bound. Past c = 1 it is useless and nearly flat, so a slope is added."""
     return differentiable_kl_inverse(risk, c) + jax.nn.relu(c - 1)
+
+
+def training_loss(
+    prior: Unrolled,
+    shifts: Named,
+    deviations: Named,
+    noise: Named,
+    batch: Named,
+    metric: Metric,
+    quantile: float,
+    n: int,
+) -> tuple[jax.Array, jax.Array]:
+    """The smoothed bound for `n` problems, judged on one batch, and its scores."""
+    weights, kl = {}, 0.0
+    for name, shift in shifts.items():
+        deviation = deviations[name]
+        weights[name] = prior.weights[name] + shift + deviation * noise[name]
+        kl += gaussian_kl(shift, deviation, best_prior_deviation(shift, deviation))
+    scores = blocked_scores(prior, metric, weights, batch, every_step=False)
+    return smooth_bound(smooth_risk(scores, quantile), (kl + _OVERHEAD) / n), scores

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
+from certopt import checks
 from certopt.learned import calibration, gaussian, sampling, validation
 from certopt.learned.calibration import Budget, PacBayesCertificate
 from certopt.learned.unrolled import Metric, Unrolled
 from certopt.learned.validation import Weights
 from certopt.parametric import Measurements
-from certopt.parametric.problems import Problems, Seed, batch_size
+from certopt.parametric.problems import Problems, Seed, count_rows
 
 # About a minute of drawing normal numbers on two cores.
 _AFFORDABLE_WEIGHTS = 2**33
@@ -91,7 +91,7 @@ class Posterior:
         If that needs more than 2**33 random numbers, or if `problems_per_draw` says
         so, blocks of problems share a draw, which is faster and looser.
         """
-        delta, n = checks.level("delta", delta), batch_size(self.problems)
+        delta, n = checks.level("delta", delta), count_rows(self.problems)
         if tolerance is None:
             grid = calibration.three_digit_numbers()
         elif not (grid := np.unique(checks.finite("tolerance", tolerance))).size:
@@ -115,7 +115,7 @@ class Posterior:
     def __repr__(self) -> str:
         return (
             f"Posterior over {self.mean.size:,} weights, {self.kl:.1f} nats from its "
-            f"prior, with {batch_size(self.problems):,} problems to certify on"
+            f"prior, with {count_rows(self.problems):,} problems to certify on"
         )
 
     def _shifts(self) -> Weights:

@@ -6,11 +6,11 @@ import jax
 import numpy as np
 from joblib import cpu_count, parallel_config
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.learned import validation
 from certopt.learned.unrolled import Metric, Unrolled
 from certopt.learned.validation import Named, Weights
-from certopt.parametric.problems import Problems, Seed, batch_size
+from certopt.parametric.problems import Problems, Seed, count_rows
 from certopt.parametric.scheduling import map_batches
 
 _WEIGHTS_IN_MEMORY = 2**21
@@ -28,8 +28,8 @@ def blocked_scores(
     def run(weights: Named, problem: Named) -> jax.Array:
         return optimizer.scores(weights, problem, metric, every_step)
 
-    count = batch_size(draws)
-    if count == batch_size(batch):
+    count = count_rows(draws)
+    if count == count_rows(batch):
         return jax.vmap(run)(draws, batch)
     blocks = {name: a.reshape(count, -1, *a.shape[1:]) for name, a in batch.items()}
     scores = jax.vmap(jax.vmap(run, in_axes=(None, 0)))(draws, blocks)
@@ -57,7 +57,7 @@ def sampled_scores(
     progress: bool,
 ) -> Array:
     """Score every step in float64, with fresh weights for each `block` problems."""
-    n = batch_size(problems)
+    n = count_rows(problems)
     numbers = sum(array[0].size for array in problems.values()) + mean.size
     rows = int(np.clip(_NUMBERS_IN_CACHE // numbers, *_ROWS_IN_A_BATCH))
     draws = max(1, min(_WEIGHTS_IN_MEMORY // mean.size, min(rows, n) // block))
@@ -73,7 +73,7 @@ def sampled_scores(
         weights = draw_weights(mean.weights, deviation, draws, stream)
         full = {name: _padded(batch[name], draws * block) for name in problems}
         with jax.enable_x64(True), validation.explained(problems):
-            return np.asarray(run(weights, full))[: batch_size(batch)]
+            return np.asarray(run(weights, full))[: count_rows(batch)]
 
     numbered = {**problems, _ROW: np.arange(n)}
     threads = min(cpu_count(), _MOST_THREADS)

@@ -10,16 +10,15 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
-from certopt.learned import gaussian, objective, sampling, validation
+from certopt import checks
+from certopt.learned import validation
 from certopt.learned.descent import Descent
+from certopt.learned.objective import training_loss
 from certopt.learned.posterior import Posterior
 from certopt.learned.unrolled import Metric, Unrolled
 from certopt.learned.validation import Named, Weights
-from certopt.parametric.problems import Problems, Seed, batch_size
+from certopt.parametric.problems import Problems, Seed, count_rows
 
-# The choices and the confidence of a typical certificate cost about this many nats.
-_OVERHEAD = 40.0
 # The first noise on an array of weights has about this length, in learning rates.
 _FIRST_NOISE = 1 / 3
 # Noise that grew as fast as the means move would drown steps before they are learned.
@@ -112,20 +111,16 @@ def _fit_posterior(
     descent: Descent,
     rng: np.random.Generator,
 ) -> Posterior:
-    n, rate = batch_size(problems), descent.learning_rate
+    n, rate = count_rows(problems), descent.learning_rate
     most = max(1, min(_WEIGHTS_PER_UPDATE // prior.size, descent.batch_size))
     draws = next(d for d in range(most, 0, -1) if descent.batch_size % d == 0)
 
     def loss(parameters: Any, batch: Named, noise: Named) -> tuple[Any, Any]:
-        weights, kl = {}, 0.0
-        for name, own in parameters.items():
-            shift, deviation = own["shift"], _deviation(own, rate, jnp)
-            weights[name] = prior.weights[name] + shift + deviation * noise[name]
-            best = gaussian.best_prior_deviation(shift, deviation)
-            kl += gaussian.gaussian_kl(shift, deviation, best)
-        scores = sampling.blocked_scores(prior, metric, weights, batch, False)
-        risk = objective.smooth_risk(scores, quantile)
-        return objective.smooth_bound(risk, (kl + _OVERHEAD) / n), scores
+        shifts = {name: own["shift"] for name, own in parameters.items()}
+        deviations = {name: _deviation(parameters[name], rate, jnp) for name in shifts}
+        return training_loss(
+            prior, shifts, deviations, noise, batch, metric, quantile, n
+        )
 
     start = {
         name: {"shift": np.zeros_like(w), "spread": np.zeros_like(w), "scale": 0.0}
@@ -156,7 +151,7 @@ def _deviation(own: Named, rate: float, xp: Any) -> Any:
 def _split(
     problems: Problems, prior_share: float, rng: np.random.Generator
 ) -> tuple[Problems | None, Problems]:
-    n = batch_size(problems)
+    n = count_rows(problems)
     share = checks.single("prior_share", checks.probability("prior_share", prior_share))
     if share == 0:
         return None, problems

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
+from certopt import checks
 from certopt.learned import validation
 from certopt.learned.validation import Named, Weights
 from certopt.parametric import FixedPointSolver, Iterate

@@ -11,8 +11,8 @@ import jax.numpy as jnp
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 from certopt.learned.unrolled import Unrolled
 from certopt.learned.validation import Named
 from certopt.parametric import ISTA, ista_step, soft_threshold

@@ -10,6 +10,7 @@ from certopt.online.game import Interrupted, play
 from certopt.online.informed import InformedOGD
 from certopt.online.learners import OGD, FollowTheLeader
 from certopt.online.models import QuadraticModel
+from certopt.online.pessimist import PessimisticOGD
 from certopt.online.polyak import PolyakSteps, polyak_margin
 from certopt.online.primal_dual import PrimalDual
 from certopt.online.probe_tuning import probe_settings
@@ -37,6 +38,7 @@ __all__ = [
     "Interrupted",
     "Linear",
     "Maximum",
+    "PessimisticOGD",
     "PolyakSteps",
     "PrimalDual",
     "Quadratic",

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array, choose, dot, norm, times, unit
 from certopt.online.functions import Linear
 from certopt.online.restraint import RestrainedLearner
@@ -17,7 +17,7 @@ class Sideways:
     """
 
     def __init__(self, gradient_bound: ArrayLike) -> None:
-        self.gradient_bound = checks.positive("gradient_bound", gradient_bound)
+        self.gradient_bound = inputs.positive("gradient_bound", gradient_bound)
 
     def __call__(self, t: int, action: Array) -> Linear:
         if t == 1:
@@ -38,7 +38,7 @@ class Stretch:
     """
 
     def __init__(self, gradient_bound: ArrayLike, learner: RestrainedLearner) -> None:
-        self.gradient_bound = checks.positive("gradient_bound", gradient_bound)
+        self.gradient_bound = inputs.positive("gradient_bound", gradient_bound)
         self._learner = learner
 
     def __call__(self, t: int, action: Array) -> Linear:

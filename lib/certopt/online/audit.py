@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array, dot, norm
 from certopt.online.models import QuadraticModel
 from certopt.online.regret import Regret
@@ -49,7 +49,7 @@ def audit(
         raise ValueError("the run has no constraint")
     u, slope = regret.comparators, run.cost_gradients
     eta, kappa, D = learner.step_size, learner.kappa, run.domain.diameter
-    G = checks.positive("gradient_bound", gradient_bound)
+    G = inputs.positive("gradient_bound", gradient_bound)
     one = np.ones_like(gamma)
     t = one.cumsum(axis=0)
     last_u = np.concatenate([u[:1], u[:-1]])

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import TINY, Array, choose, dot, times
 from certopt.online.functions import ConvexFunction, points_like
 
@@ -22,9 +22,9 @@ class Ellipsoid(ConvexFunction):
     """
 
     def __init__(self, center: ArrayLike, matrix: ArrayLike, level: ArrayLike) -> None:
-        self.center = checks.vectors("center", center)
-        self.level = checks.positive("level", level)
-        matrix, d = checks.numbers("matrix", matrix), self.center.shape[-1]
+        self.center = inputs.vectors("center", center)
+        self.level = inputs.positive("level", level)
+        matrix, d = inputs.numbers("matrix", matrix), self.center.shape[-1]
         if matrix.shape[-2:] != (d, d):
             raise ValueError(f"matrix must have shape {(d, d)}, not {matrix.shape}")
         self.matrix = (matrix + matrix.mT) / 2  # the same g, whatever was given
@@ -74,11 +74,11 @@ class SoftPolytope(ConvexFunction):
     def __init__(
         self, normals: ArrayLike, offsets: ArrayLike, strong_convexity: float
     ) -> None:
-        self.normals = checks.vectors("normals", normals)
+        self.normals = inputs.vectors("normals", normals)
         if self.normals.ndim != 2:
             raise ValueError("normals must be a matrix with one row for each face")
-        self.offsets = checks.vectors("offsets", offsets, self.normals.shape[:1])
-        self.strong_convexity = checks.positive("strong_convexity", strong_convexity)
+        self.offsets = inputs.vectors("offsets", offsets, self.normals.shape[:1])
+        self.strong_convexity = inputs.positive("strong_convexity", strong_convexity)
         self.smoothness = self.strong_convexity + dot(self.normals, self.normals).max()
 
     def value(self, x: ArrayLike) -> Array:
@@ -103,7 +103,7 @@ class Relaxed(ConvexFunction):
 
     def __init__(self, constraint: ConvexFunction, slack: ArrayLike) -> None:
         self.constraint = constraint
-        self.slack = checks.numbers("slack", slack)
+        self.slack = inputs.numbers("slack", slack)
 
     def value(self, x: ArrayLike) -> Array:
         return self.constraint.value(x) - self.slack

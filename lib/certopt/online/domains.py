@@ -6,7 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks, cuts
+from certopt import checks
+from certopt.online import cuts, inputs
 from certopt.online.arrays import (
     EPS,
     Array,
@@ -30,13 +31,13 @@ class Domain(ABC):
 
     def project(self, y: ArrayLike) -> Array:
         """The point of the domain nearest to y."""
-        return self._project(self.points("y", y))
+        return self._project(self._points("y", y))
 
     def project_cut(self, y: ArrayLike, center: ArrayLike, radius: ArrayLike) -> Array:
         """The point nearest to y among those of the domain in the given ball."""
-        y, center = self.points("y", y), self.points("center", center)
-        radius = checks.non_negative("radius", radius)
-        runs = checks.batch_shape(
+        y, center = self._points("y", y), self._points("center", center)
+        radius = inputs.non_negative("radius", radius)
+        runs = inputs.batch_shape(
             y=y.shape[:-1], center=center.shape[:-1], radius=radius.shape
         )
         if (norm(self._project(center) - center) > radius + self._slack(center)).any():
@@ -46,17 +47,17 @@ class Domain(ABC):
 
     def contains(self, x: ArrayLike) -> Mask:
         """Whether x is in the domain, to within rounding."""
-        return self._contains(self.points("x", x))
+        return self._contains(self._points("x", x))
 
-    def points(self, name: str, given: ArrayLike) -> Array:
+    def _points(self, name: str, given: ArrayLike) -> Array:
         """Read `given` as points of the domain's space, one for each run."""
-        x = checks.vectors(name, given)
+        x = inputs.vectors(name, given)
         if x.shape[-1] != self.shape[-1]:
             raise ValueError(
                 f"{name} has shape {x.shape}, "
                 f"but the domain's points have {self.shape[-1]} coordinates"
             )
-        runs = checks.batch_shape(**{name: x.shape[:-1]}, domain=self.shape[:-1])
+        runs = inputs.batch_shape(**{name: x.shape[:-1]}, domain=self.shape[:-1])
         return np.broadcast_to(x, (*runs, x.shape[-1])).copy()
 
     def _contains(self, x: Array) -> Mask:
@@ -88,9 +89,9 @@ class Ball(Domain):
     """
 
     def __init__(self, center: ArrayLike, radius: ArrayLike) -> None:
-        self.center = checks.vectors("center", center)
-        self.radius = checks.positive("radius", radius)
-        runs = checks.batch_shape(
+        self.center = inputs.vectors("center", center)
+        self.radius = inputs.positive("radius", radius)
+        runs = inputs.batch_shape(
             center=self.center.shape[:-1], radius=self.radius.shape
         )
         self.shape = (*runs, self.center.shape[-1])
@@ -122,8 +123,8 @@ class Box(Domain):
     """
 
     def __init__(self, lower: ArrayLike, upper: ArrayLike) -> None:
-        lower, upper = checks.vectors("lower", lower), checks.vectors("upper", upper)
-        self.shape = checks.batch_shape(lower=lower.shape, upper=upper.shape)
+        lower, upper = inputs.vectors("lower", lower), inputs.vectors("upper", upper)
+        self.shape = inputs.batch_shape(lower=lower.shape, upper=upper.shape)
         if (lower > upper).any():
             raise ValueError("lower exceeds upper, so the box is empty")
         self.lower, self.upper = np.broadcast_arrays(lower, upper)
@@ -152,15 +153,15 @@ class ConvexSet(Domain):
     def __init__(
         self, projection: Callable[[Array], ArrayLike], dimension: int, diameter: float
     ) -> None:
-        self.shape = (int(checks.counts("dimension", dimension)),)
-        self.diameter = checks.positive("diameter", diameter)
+        self.shape = (checks.count("dimension", dimension, least=1),)
+        self.diameter = inputs.positive("diameter", diameter)
         self._projection = projection
 
     def _project(self, y: Array) -> Array:
         nearest = np.empty(y.shape)
         for run in np.ndindex(y.shape[:-1]):
             result = self._projection(y[run].copy())
-            nearest[run] = checks.vectors("the projection", result, self.shape)
+            nearest[run] = inputs.vectors("the projection", result, self.shape)
         return nearest
 
     def _cut(self, y: Array, center: Array, radius: Array, missed: Mask) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array, dot, times
 
 
@@ -41,7 +41,7 @@ class Linear(ConvexFunction):
     """f(x) = slope . x."""
 
     def __init__(self, slope: ArrayLike) -> None:
-        self.slope = checks.vectors("slope", slope)
+        self.slope = inputs.vectors("slope", slope)
 
     def value(self, x: ArrayLike) -> Array:
         return dot(self.slope, points_like(x, self.slope))
@@ -54,8 +54,8 @@ class Quadratic(ConvexFunction):
     """f(x) = (curvature / 2) |x - target|^2."""
 
     def __init__(self, target: ArrayLike, curvature: ArrayLike = 1) -> None:
-        self.target = checks.vectors("target", target)
-        self.curvature = checks.positive("curvature", curvature)
+        self.target = inputs.vectors("target", target)
+        self.curvature = inputs.positive("curvature", curvature)
 
     def value(self, x: ArrayLike) -> Array:
         offset = points_like(x, self.target) - self.target
@@ -91,10 +91,10 @@ class Function(ConvexFunction):
         x = np.array(x, dtype=float, ndmin=1)
         if x.ndim > 1:
             return np.array([self.value(row) for row in x])
-        return checks.values("the value", self._value(x), x.shape)
+        return inputs.values("the value", self._value(x), x.shape)
 
     def gradient(self, x: ArrayLike) -> Array:
         x = np.array(x, dtype=float, ndmin=1)
         if x.ndim > 1:
             return np.array([self.gradient(row) for row in x])
-        return checks.vectors("the gradient", self._gradient(x), x.shape)
+        return inputs.vectors("the gradient", self._gradient(x), x.shape)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from certopt.online import checks
+from certopt import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array
 from certopt.online.environment import Environment
 from certopt.online.functions import ConvexFunction
@@ -27,21 +28,23 @@ def play(learner: Any, environment: Environment, rounds: int) -> Run:
     The learner is any object with an `action` and an `update` method. It is told the
     cost's gradient and then, if there is a constraint, the value and the gradient of
     the next round's constraint, all at the action that it played. A learner with
-    `probes` is told the values of the cost and of this round's constraint at those.
+    `probes`, of which the action is the first, is told instead the values of the cost
+    and of this round's constraint at those. If it has an `optimistic_point` and a
+    `gamma`, they go on record too.
 
     >>> from certopt.online import OGD, Box, Linear
     >>> line = Box(-1, 1)
     >>> play(OGD(line, 0.5, start=0), Environment(line, Linear(1)), 4).cost_values
     array([ 0. , -0.5, -1. , -1. ])
     """
-    rounds = int(checks.counts("rounds", rounds))
+    rounds = checks.count("rounds", rounds, least=1)
     for name in "costs", "constraint":
         given = getattr(environment, name)
         if isinstance(given, Sequence) and len(given) < rounds:
             raise ValueError(f"{name} has {len(given)} entries for {rounds} rounds")
     if getattr(learner, "round", 1) != 1:
         raise ValueError("this learner has played before: make a new one")
-    x = environment.domain.points("the learner's action", learner.action)
+    x = environment.domain._points("the learner's action", learner.action)
     constraint = environment.constraint_at(1)
     if constraint is None and isinstance(learner, SafeLearner):
         raise ValueError("this learner needs an environment with a constraint")
@@ -58,13 +61,14 @@ def play(learner: Any, environment: Environment, rounds: int) -> Run:
                 raise ValueError(f"the action of round {row + 1} is outside the domain")
             cost = environment.cost_at(row + 1, x.copy())
             coming = environment.constraint_at(min(row + 2, rounds))
-            told, entries = _observe(learner, x, cost, constraint, coming)
+            probes = getattr(learner, "probes", None)
+            told, entries = _observe(x, probes, cost, constraint, coming)
             for name, entry in entries.items():
                 record[name][row] = entry
             played, constraint = row + 1, coming
             try:
                 learner.update(*told)
-                x = checks.vectors("the learner's action", learner.action, x.shape)
+                x = inputs.vectors("the learner's action", learner.action, x.shape)
             finally:  # a round was played even if its feedback is refused
                 record["next_actions"][row] = x
                 if "gammas" in record:
@@ -77,31 +81,37 @@ def play(learner: Any, environment: Environment, rounds: int) -> Run:
 
 
 def _observe(
-    learner: Any,
     x: Array,
+    probes: Array | None,
     cost: ConvexFunction,
     constraint: ConvexFunction | None,
     coming: ConvexFunction | None,
 ) -> tuple[list[Array], dict[str, object]]:
     """What the learner is told in a round, and what goes on record."""
-    slope = checks.vectors("the cost's gradient", cost.gradient(x), x.shape)
-    paid = cost.value(x)
-    entries = {"costs": cost, "cost_values": paid, "cost_gradients": slope}
+    slope = inputs.vectors("the cost's gradient", cost.gradient(x), x.shape)
+    entries = {"costs": cost, "cost_gradients": slope}
     if constraint is None or coming is None:
-        return [slope], entries
-    value = checks.numbers("the constraint's value", coming.value(x), x.shape[:-1])
+        return [slope], entries | {"cost_values": cost.value(x)}
+
     gradient = coming.gradient(x)
+    if probes is None:
+        paid, highest = cost.value(x), constraint.value(x)
+        at_action = highest
+    else:
+        points = np.moveaxis(probes, -2, 0)  # functions take the runs' axes last
+        costs, values = cost.value(points), constraint.value(points)
+        paid, highest, at_action = costs.mean(0), values.max(0), values[0]
+    value = at_action if coming is constraint else coming.value(x)
+    value = inputs.numbers("the constraint's value", value, x.shape[:-1])
     entries |= {
+        "cost_values": paid,
         "constraints": constraint,
-        "constraint_values": value if coming is constraint else constraint.value(x),
+        "constraint_values": highest,
         "feedback_values": value,
         "feedback_gradients": gradient,
     }
-    if (probes := getattr(learner, "probes", None)) is None:
+    if probes is None:
         return [slope, value, gradient], entries
-    points = np.moveaxis(probes, -2, 0)  # functions take the runs' axes last
-    costs, values = cost.value(points), constraint.value(points)
-    entries |= {"cost_values": costs.mean(0), "constraint_values": values.max(0)}
     return [np.moveaxis(costs, 0, -1), np.moveaxis(values, 0, -1)], entries
 
 

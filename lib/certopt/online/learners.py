@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array, times, unit
 from certopt.online.domains import Domain
 
@@ -20,15 +20,15 @@ class Learner:
     def __init__(self, domain: Domain, start: ArrayLike, **parameters: Array) -> None:
         if not isinstance(domain, Domain):
             raise TypeError("domain must be a Ball, a Box or a ConvexSet")
-        start = domain.points("start", start)
+        start = domain._points("start", start)
         outside = ~domain.contains(start)
         if outside.any():
-            where = checks.first_run(outside)
+            where = inputs.first_run(outside)
             raise ValueError(
                 f"the start is infeasible{where}: it is outside the domain"
             )
         shapes = {name: value.shape for name, value in parameters.items()}
-        runs = checks.batch_shape(start=start.shape[:-1], **shapes)
+        runs = inputs.batch_shape(start=start.shape[:-1], **shapes)
         self.domain = domain
         self.round = 1
         self._action = np.broadcast_to(start, (*runs, start.shape[-1])).copy()
@@ -45,9 +45,9 @@ class Learner:
         constraint_gradient: ArrayLike,
     ) -> tuple[Array, Array, Array]:
         shape = self._action.shape
-        slope = checks.vectors("cost_gradient", cost_gradient, shape)
-        value = checks.values("constraint_value", constraint_value, shape)
-        gradient = checks.vectors("constraint_gradient", constraint_gradient, shape)
+        slope = inputs.vectors("cost_gradient", cost_gradient, shape)
+        value = inputs.values("constraint_value", constraint_value, shape)
+        gradient = inputs.vectors("constraint_gradient", constraint_gradient, shape)
         return slope, value, gradient
 
 
@@ -61,7 +61,7 @@ class CostLearner(Learner, ABC):
         constraint_gradient: ArrayLike | None = None,
     ) -> None:
         """Take the feedback at `action`, and move on to the next round."""
-        gradient = checks.vectors("cost_gradient", cost_gradient, self._action.shape)
+        gradient = inputs.vectors("cost_gradient", cost_gradient, self._action.shape)
         self._action = self._next_action(gradient)
         self.round += 1
 
@@ -86,7 +86,7 @@ class FollowTheLeader(CostLearner):
 
     def __init__(self, domain: Domain, start: ArrayLike, curvature: float = 0) -> None:
         super().__init__(domain, start)
-        self.curvature = float(checks.non_negative("curvature", curvature))
+        self.curvature = float(inputs.non_negative("curvature", curvature))
         self._slope = np.zeros_like(self._action)
 
     def _next_action(self, cost_gradient: Array) -> Array:
@@ -116,7 +116,7 @@ class OGD(CostLearner):
     """
 
     def __init__(self, domain: Domain, step_size: ArrayLike, start: ArrayLike) -> None:
-        self.step_size = checks.positive("step_size", step_size)
+        self.step_size = inputs.positive("step_size", step_size)
         super().__init__(domain, start, step_size=self.step_size)
 
     def _next_action(self, cost_gradient: Array) -> Array:

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import (
     TINY,
     Array,
@@ -32,7 +32,7 @@ class QuadraticModel(NamedTuple):
     @classmethod
     def of(cls, g: ConvexFunction, x: ArrayLike, curvature: ArrayLike) -> Self:
         """The model that a reading of g at x gives."""
-        x, curvature = checks.vectors("x", x), checks.positive("curvature", curvature)
+        x, curvature = inputs.vectors("x", x), inputs.positive("curvature", curvature)
         return cls(x, g.value(x), g.gradient(x), curvature)
 
     def __call__(self, x: Array) -> Array:

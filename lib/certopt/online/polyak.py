@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import TINY, Array, any_run, dot, norm, positive_part, times
 from certopt.online.domains import Domain
 from certopt.online.rounding import GRAIN
@@ -48,24 +48,24 @@ class PolyakSteps(SafeLearner):
         margin: ArrayLike,
         start: ArrayLike,
     ) -> None:
-        self.gradient_bound = G = checks.positive("gradient_bound", gradient_bound)
-        self.steepness = H = checks.positive("steepness", steepness)
-        self.sharpness = sigma = checks.positive("sharpness", sharpness)
-        self.margin = rho = checks.positive("margin", margin)
+        self.gradient_bound = G = inputs.positive("gradient_bound", gradient_bound)
+        self.steepness = G_g = inputs.positive("steepness", steepness)
+        self.sharpness = sigma = inputs.positive("sharpness", sharpness)
+        self.margin = rho = inputs.positive("margin", margin)
         super().__init__(
-            domain, start, gradient_bound=G, steepness=H, sharpness=sigma, margin=rho
+            domain, start, gradient_bound=G, steepness=G_g, sharpness=sigma, margin=rho
         )
         # A round's rounding moves the action as a longer step would, so allow for it.
         size = norm(self._action) + domain.diameter
-        rounding = GRAIN * math.sqrt(domain.shape[-1]) * size * H / sigma
-        stride = _contraction(H, sigma) * rho / H * (1 - 4 * LENIENCY) - rounding
+        rounding = GRAIN * math.sqrt(domain.shape[-1]) * size * G_g / sigma
+        stride = _contraction(G_g, sigma) * rho / G_g * (1 - 4 * LENIENCY) - rounding
         if (stride <= 0).any():
             raise ValueError("margin is too small: rounding alone could use it up")
         self.step_size = stride / G
 
     def regret_bound(self, rounds: ArrayLike) -> Array:
         """OGD's bound, and G T margin / sharpness for the strip that is given up."""
-        G, T = self.gradient_bound, checks.counts("rounds", rounds)
+        G, T = self.gradient_bound, inputs.horizons(rounds)
         descent = regret_bound(self.step_size, self.domain.diameter, G, T)
         return descent + G * T * self.margin / self.sharpness
 
@@ -85,14 +85,14 @@ class PolyakSteps(SafeLearner):
         shallow = value > -self.margin * (1 - LENIENCY)
         if self.round == 1 and any_run(shallow):
             raise ValueError(
-                f"the start is not deep enough{checks.first_run(shallow)}: g is "
+                f"the start is not deep enough{inputs.first_run(shallow)}: g is "
                 f"{value[shallow][0]:.3g} there, and must be at most -margin"
             )
         action = self._step(self._action, slope, value, normal)
         # Under the assumptions this point is feasible, and so already in the domain.
         if any_run(outside := ~self.domain._contains(action)):
             raise ValueError(
-                f"the step leaves the domain{checks.first_run(outside)}, which must "
+                f"the step leaves the domain{inputs.first_run(outside)}, which must "
                 "hold every point with g <= 0: make the domain's limits part of g, "
                 "with Maximum, and enlarge the domain"
             )
@@ -117,23 +117,23 @@ def polyak_margin(
 
     `sharpness` must hold where g = -depth, and the start must have g <= -depth.
     """
-    D, T = checks.positive("diameter", diameter), checks.counts("rounds", rounds)
-    H = checks.positive("steepness", steepness)
-    sigma = checks.positive("sharpness", sharpness)
-    xi = _contraction(H, sigma)
-    best = D * H / np.sqrt(xi * (xi + 2 * H / sigma) * T)
-    return np.minimum(best, checks.positive("depth", depth))
+    D, T = inputs.positive("diameter", diameter), inputs.horizons(rounds)
+    G_g = inputs.positive("steepness", steepness)
+    sigma = inputs.positive("sharpness", sharpness)
+    xi = _contraction(G_g, sigma)
+    best = D * G_g / np.sqrt(xi * (xi + 2 * G_g / sigma) * T)
+    return np.minimum(best, inputs.positive("depth", depth))
 
 
-def _contraction(H: Array, sigma: Array) -> Array:
-    """1 - sqrt(1 - sigma^2 / H^2), in a form that does not cancel."""
-    if (sigma > H).any():
+def _contraction(G_g: Array, sigma: Array) -> Array:
+    """1 - sqrt(1 - sigma^2 / G_g^2), in a form that does not cancel."""
+    if (sigma > G_g).any():
         raise ValueError("sharpness exceeds steepness, which no function allows")
-    ratio = (sigma / H) ** 2
+    ratio = (sigma / G_g) ** 2
     return ratio / (1 + np.sqrt(1 - ratio))
 
 
 def _refuse_longer(name: str, vector: Array, bound_name: str, bound: Array) -> None:
     if any_run(longer := norm(vector) > bound * (1 + LENIENCY)):
-        where = checks.first_run(longer)
+        where = inputs.first_run(longer)
         raise ValueError(f"{name} is longer than {bound_name}{where}")

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import positive_part, times
 from certopt.online.domains import Domain
 from certopt.online.learners import Learner
@@ -25,8 +25,8 @@ class PrimalDual(Learner):
     def __init__(
         self, domain: Domain, step_size: ArrayLike, damping: ArrayLike, start: ArrayLike
     ) -> None:
-        self.step_size = checks.positive("step_size", step_size)
-        self.damping = checks.non_negative("damping", damping)
+        self.step_size = inputs.positive("step_size", step_size)
+        self.damping = inputs.non_negative("damping", damping)
         super().__init__(domain, start, step_size=self.step_size, damping=self.damping)
         self.price = np.zeros(self._action.shape[:-1])[()]
 

@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array
 from certopt.online.domains import Domain
 from certopt.online.rounding import rounding_allowance
@@ -39,16 +39,13 @@ def probe_settings(
     that rounding or noise would swamp, a larger one is used. That is safe, but gives
     up a strip along the boundary, which the regret bound does not count.
     """
-    L = checks.positive("smoothness", smoothness)
-    M = checks.positive("strong_convexity", strong_convexity)
-    G, D = checks.positive("gradient_bound", gradient_bound), domain.diameter
-    r = checks.positive("safe_radius", safe_radius)
-    beta, margin = (
-        checks.positive("depth", depth),
-        checks.non_negative("margin", margin),
-    )
-    start, kappa = domain.points("start", start), L / M
-    if (kappa <= 1).any():
+    L, M = inputs.curvatures(smoothness, strong_convexity)
+    G, D = inputs.positive("gradient_bound", gradient_bound), domain.diameter
+    r = inputs.positive("safe_radius", safe_radius)
+    beta = inputs.positive("depth", depth)
+    margin = inputs.non_negative("margin", margin)
+    start, kappa = domain._points("start", start), L / M
+    if (kappa == 1).any():
         raise ValueError("smoothness must exceed strong_convexity: round it up")
 
     step_size = rogd_step(D, G, rounds, 2 * kappa)

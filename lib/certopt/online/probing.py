@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import EPS, Array, any_run, times
 from certopt.online.domains import Domain
 from certopt.online.restraint import RestrainedLearner
@@ -51,15 +51,15 @@ class MPROGD(RestrainedLearner):
         probe_radius: ArrayLike,
         margin: ArrayLike = 0,
     ) -> None:
-        self.safe_radius = r = checks.positive("safe_radius", safe_radius)
-        self.shrinkage = alpha = checks.positive("shrinkage", shrinkage)
-        self.probe_radius = delta = checks.positive("probe_radius", probe_radius)
-        start = domain.points("start", start)
-        runs = checks.batch_shape(
+        self.safe_radius = r = inputs.positive("safe_radius", safe_radius)
+        self.shrinkage = alpha = inputs.positive("shrinkage", shrinkage)
+        self.probe_radius = h = inputs.positive("probe_radius", probe_radius)
+        start = domain._points("start", start)
+        runs = inputs.batch_shape(
             start=start.shape[:-1],
             safe_radius=r.shape,
             shrinkage=alpha.shape,
-            probe_radius=delta.shape,
+            probe_radius=h.shape,
         )
         starts = np.broadcast_to(start, (*runs, start.shape[-1]))
         super().__init__(
@@ -67,13 +67,13 @@ class MPROGD(RestrainedLearner):
         )
         if (alpha > 0.5).any():
             raise ValueError(f"shrinkage must be at most 0.5, not {alpha.max()}")
-        if (delta > alpha * r).any():
+        if (h > alpha * r).any():
             raise ValueError("probe_radius must be at most shrinkage * safe_radius")
         for axis in range(start.shape[-1]):
             farthest = start + times(r, np.eye(1, start.shape[-1], axis)[0])
             if not domain.contains(farthest).all():
                 raise ValueError("safe_radius reaches outside the domain")
-        if (delta < 4 * EPS * (abs(start).max(axis=-1) + domain.diameter)).any():
+        if (h < 4 * EPS * (abs(start).max(axis=-1) + domain.diameter)).any():
             raise ValueError("probe_radius is too small to change a stored action")
         self._start = start
 
@@ -88,8 +88,8 @@ class MPROGD(RestrainedLearner):
     def update(self, cost_values: ArrayLike, constraint_values: ArrayLike) -> None:
         """Take the values at `probes`, in their order, and go on to the next round."""
         *runs, d = self._action.shape
-        costs = checks.numbers("cost_values", cost_values, (*runs, d + 1))
-        values = checks.numbers("constraint_values", constraint_values, (*runs, d + 1))
+        costs = inputs.numbers("cost_values", cost_values, (*runs, d + 1))
+        values = inputs.numbers("constraint_values", constraint_values, (*runs, d + 1))
         self._refuse_violation(values.max(axis=-1))
 
         x, value = self._action, values[..., 0][()]
@@ -107,14 +107,14 @@ class MPROGD(RestrainedLearner):
         The first reading's optimistic ball holds every action, so it serves for all.
         """
         L, M, D = self.smoothness, self.strong_convexity, self.domain.diameter
-        x, delta = self._action, self.probe_radius
+        x, h = self._action, self.probe_radius
         noise = rounding_allowance(x, value, gradient, L, M, D) + self.margin / 2
-        bending, rounding = L * delta / 2, 2 * noise / delta
+        bending, rounding = L * h / 2, 2 * noise / h
         error = math.sqrt(x.shape[-1]) * D * (bending + rounding)
         if any_run(blind := error >= -value):
             fault = "large" if (bending > rounding)[blind].any() else "small"
             raise ValueError(
-                f"probe_radius is too {fault}{checks.first_run(blind)}: the error in "
+                f"probe_radius is too {fault}{inputs.first_run(blind)}: the error in "
                 "the differences exceeds all the room that there is at the start"
             )
         return error

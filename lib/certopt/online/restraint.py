@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import (
     Array,
     any_run,
@@ -34,12 +34,10 @@ class RestrainedLearner(SafeLearner):
         start: ArrayLike,
         margin: ArrayLike = 0,
     ) -> None:
-        self.smoothness = L = checks.positive("smoothness", smoothness)
-        self.strong_convexity = M = checks.positive(
-            "strong_convexity", strong_convexity
-        )
-        self.step_size = checks.positive("step_size", step_size)
-        self.margin = checks.non_negative("margin", margin)
+        L, M = inputs.curvatures(smoothness, strong_convexity)
+        self.smoothness, self.strong_convexity, self.kappa = L, M, L / M
+        self.step_size = inputs.positive("step_size", step_size)
+        self.margin = inputs.non_negative("margin", margin)
         super().__init__(
             domain,
             start,
@@ -48,12 +46,6 @@ class RestrainedLearner(SafeLearner):
             step_size=self.step_size,
             margin=self.margin,
         )
-        if (L < M).any():
-            raise ValueError(
-                f"smoothness L is less than strong_convexity M{checks.first_run(L < M)}"
-                ", which no function allows"
-            )
-        self.kappa = L / M
         self._least_gamma = larger(M / L, 1 / self.kappa)  # equal but for rounding
         self._optimistic_point = self._action
         self._gamma = np.ones(self._action.shape[:-1])

@@ -1,6 +1,6 @@
 """What every safe learner does when it sees a violation."""
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array, any_run
 from certopt.online.learners import Learner
 
@@ -14,7 +14,7 @@ class SafeLearner(Learner):
         violated = value > 0
         if not any_run(violated):
             return
-        seen = f"g is {value[violated][0]:.3g} > 0{checks.first_run(violated)}"
+        seen = f"g is {value[violated][0]:.3g} > 0{inputs.first_run(violated)}"
         if self.round == 1:
             raise ValueError(f"the start is infeasible: {seen}")
         raise ValueError(

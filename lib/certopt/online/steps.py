@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.online import checks
+from certopt.online import inputs
 from certopt.online.arrays import Array
 
 
@@ -22,7 +22,7 @@ def regret_bound(
     >>> print(regret_bound(0.2, diameter=2, gradient_bound=1, rounds=100))
     20.0
     """
-    eta = checks.positive("step_size", step_size)
+    eta = inputs.positive("step_size", step_size)
     travel, drift = _weights(diameter, gradient_bound, rounds, kappa, path_length)
     return travel / eta + drift * eta
 
@@ -64,11 +64,11 @@ def _weights(
     path_length: ArrayLike,
 ) -> tuple[Array, Array]:
     """The coefficients of 1 / eta and of eta in the bound."""
-    D = checks.positive("diameter", diameter)
-    G = checks.positive("gradient_bound", gradient_bound)
-    T = checks.counts("rounds", rounds)
-    P = checks.non_negative("path_length", path_length)
-    kappa = checks.numbers("kappa", kappa)
+    D = inputs.positive("diameter", diameter)
+    G = inputs.positive("gradient_bound", gradient_bound)
+    T = inputs.horizons(rounds)
+    P = inputs.non_negative("path_length", path_length)
+    kappa = inputs.numbers("kappa", kappa)
     if (kappa < 1).any():
         raise ValueError(f"kappa = L / M must be at least 1, not {kappa.min()}")
     return D**2 / 2 + D * P, (kappa - 0.5) * G**2 * T

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks, quantile_bound, risk_bound
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.bounds import quantile_bound, risk_bound
+from certopt.checks import Array
 from certopt.parametric.certificate import Certificate
 from certopt.parametric.measurements import Measurements
 

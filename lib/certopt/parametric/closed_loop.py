@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric.douglas_rachford import DouglasRachford
 from certopt.parametric.problems import Problems, as_batch, entry
 from certopt.parametric.quadcopter import Quadcopter

@@ -14,7 +14,7 @@ import cvxpy as cp
 import numpy as np
 from scipy import sparse
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric.modelling import (
     Slot,
     check_model,

@@ -11,7 +11,7 @@ import cvxpy as cp
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric import kernels
 from certopt.parametric.cone_form import ConeForm, Variables
 from certopt.parametric.problems import Problems
@@ -24,14 +24,14 @@ Map = Callable[[Array], Array]
 def douglas_rachford_step(
     z: Array, q: Array, resolvent: Map, project: Map, free: int
 ) -> Array:
-    """F(z) = z + project(2u - z) - u, where u = (I + S)^{-1} (z - q).
+    """F(z) = z + project(2 z_bar - z) - z_bar, where z_bar = (I + S)^{-1} (z - q).
 
-    The first `free` rows are unconstrained, and there the formula reduces to u.
+    The first `free` rows are unconstrained, and there the formula reduces to z_bar.
     """
-    u = resolvent(z - q)
-    reflection = 2 * u[free:] - z[free:]
-    u[free:] += project(reflection) - reflection
-    return u
+    z_bar = resolvent(z - q)
+    reflection = 2 * z_bar[free:] - z[free:]
+    z_bar[free:] += project(reflection) - reflection
+    return z_bar
 
 
 class DouglasRachford(FixedPointSolver):

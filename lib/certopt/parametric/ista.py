@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 from certopt.parametric.arrays import as_array, namespace
 from certopt.parametric.problems import Problems, entry
 from certopt.parametric.solver import FixedPointSolver, Iterate, starting_point
@@ -52,10 +52,7 @@ class ISTA(FixedPointSolver):
         self.dictionary = checks.finite("dictionary", dictionary)
         if self.dictionary.ndim != 2 or not self.dictionary.any():
             raise ValueError("dictionary must be a matrix that is not all zero")
-        penalty_array = checks.non_negative(
-            "penalty", checks.finite("penalty", penalty)
-        )
-        self.penalty = checks.single("penalty", penalty_array)
+        self.penalty = checks.single("penalty", checks.non_negative("penalty", penalty))
         self.step_size = float(np.linalg.norm(self.dictionary, 2) ** -2)
 
     def operator(self, z: Array, observation: Array) -> Array:

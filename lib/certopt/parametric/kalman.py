@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 from certopt.parametric.problems import Problems, Seed, entry
 from certopt.parametric.solver import Iterate
 
@@ -39,7 +39,7 @@ class RobustKalman:
         for name in "time_step", "fit_weight":
             checks.positive(name, getattr(self, name))
         for name in "drag", "force_deviation", "noise_deviation", "outlier_deviation":
-            checks.non_negative(name, checks.finite(name, getattr(self, name)))
+            checks.non_negative(name, getattr(self, name))
         if self.huber_radius != np.inf:
             checks.positive("huber_radius", self.huber_radius)
 

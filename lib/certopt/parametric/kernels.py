@@ -7,7 +7,7 @@ treats several problems with each processor instruction.
 import numpy as np
 from numba import njit
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 
 Rows = tuple[Array, Array, Array]  # a CSR matrix: indptr, indices, data
 # Two strict triangles, the inverse pivots, and the order in which to visit the rows.

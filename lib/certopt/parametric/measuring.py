@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 from certopt.parametric.measurements import Measurements
 from certopt.parametric.metrics import Metric, residual
-from certopt.parametric.problems import Problems, batch_size
+from certopt.parametric.problems import Problems, count_rows
 from certopt.parametric.scheduling import Sample, map_batches
 from certopt.parametric.solver import Iterate, Solver, as_steps
 
@@ -84,7 +84,7 @@ def measure_each(
 def _score_batch(
     solver: Solver, steps: Array, metrics: Mapping[str, Metric], problems: Problems
 ) -> dict[str, Array]:
-    n = batch_size(problems)
+    n = count_rows(problems)
     scores = {name: np.empty((n, len(steps))) for name in metrics}
     # A metric that works in place must not change the run, or what the next one sees.
     shown = {name: _read_only(array) for name, array in problems.items()}
@@ -123,7 +123,7 @@ def _score(name: str, result: ArrayLike, iterate: Iterate) -> Array:
 def _call_each(
     function: Callable[[Problems], float], problems: Problems
 ) -> tuple[Array, list[str]]:
-    values, errors = np.full(batch_size(problems), np.nan), []
+    values, errors = np.full(count_rows(problems), np.nan), []
     for i in range(len(values)):
         problem = {name: copy(array[i]) for name, array in problems.items()}
         try:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric.arrays import as_array, namespace
 from certopt.parametric.problems import Problems
 from certopt.parametric.solver import Iterate

@@ -7,9 +7,9 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
-from certopt.parametric.problems import Problems, batch_size, entry
+from certopt import checks
+from certopt.checks import Array
+from certopt.parametric.problems import Problems, count_rows, entry
 
 _CONES = {
     "soc": "second-order",
@@ -77,6 +77,6 @@ class Slot:
 def read_parameters(slots: list[Slot], problems: Problems) -> tuple[list[Array], Array]:
     """Each parameter's values, and which problems have only finite ones."""
     values = [slot.read(problems) for slot in slots]
-    n = batch_size(problems)
+    n = count_rows(problems)
     finite = [np.isfinite(array).reshape(n, -1).all(axis=1) for array in values]
     return values, np.all(finite, axis=0)

@@ -4,7 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric.certificate import Certificate
 from certopt.parametric.wording import percent, round_share_down
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 
 Problems = Mapping[str, Array]
 Seed = np.random.Generator | int
@@ -45,13 +45,13 @@ def as_batch(problems: Mapping[str, ArrayLike]) -> Problems:
     return batch
 
 
-def batch_size(problems: Problems) -> int:
+def count_rows(problems: Problems) -> int:
     return len(next(iter(problems.values())))
 
 
 def split(problems: Problems, size: int) -> Iterator[tuple[slice, Problems]]:
     """Consecutive batches of at most `size` problems, each with its rows."""
-    for first in range(0, batch_size(problems), size):
+    for first in range(0, count_rows(problems), size):
         rows = slice(first, first + size)
         yield rows, {name: array[rows] for name, array in problems.items()}
 

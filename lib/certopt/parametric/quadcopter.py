@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.linalg import expm
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 from certopt.parametric.problems import Problems, Seed
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Quadcopter:
         for name in "speed_limit", "tilt_limit", "rate_limit", "climb_limit":
             checks.positive(name, getattr(self, name))
         for name in "input_weight", "gust_deviation":
-            checks.non_negative(name, checks.finite(name, getattr(self, name)))
+            checks.non_negative(name, getattr(self, name))
 
     @property
     def input_limits(self) -> Array:

@@ -1,10 +1,10 @@
-"""Solve (I + S) u = r, for S = [[P, A^T], [-A, 0]], from one sparse factorisation."""
+"""Solve systems in I + S, for S = [[P, A^T], [-A, 0]], from one factorisation."""
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from certopt.bounds.checks import Array
+from certopt.checks import Array
 from certopt.parametric import kernels
 from certopt.parametric.cone_form import Matrix
 

@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from certopt.parametric.problems import Problems, as_batch, batch_size, split
+from certopt.parametric.problems import Problems, as_batch, count_rows, split
 
 Result = TypeVar("Result")
 Sample = Mapping[str, ArrayLike] | Iterable[Mapping[str, ArrayLike]]
@@ -26,7 +26,7 @@ def map_batches(
     total = None
     if isinstance(problems, Mapping) or not isinstance(problems, Iterable):
         whole = as_batch(problems)
-        problems, total = [whole], batch_size(whole)
+        problems, total = [whole], count_rows(whole)
     parallel = Parallel(n_jobs=n_jobs, return_as="generator")
     batches = (batch for piece in problems for _, batch in split(as_batch(piece), size))
     jobs = (delayed(_counted)(task, batch) for batch in batches)
@@ -43,4 +43,4 @@ def map_batches(
 
 
 def _counted(task: Callable[[Problems], Result], batch: Problems) -> tuple[int, Result]:
-    return batch_size(batch), task(batch)
+    return count_rows(batch), task(batch)

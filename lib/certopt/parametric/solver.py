@@ -9,9 +9,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
-from certopt.parametric.problems import Problems, as_batch, batch_size, split
+from certopt import checks
+from certopt.checks import Array
+from certopt.parametric.problems import Problems, as_batch, count_rows, split
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,7 +83,7 @@ class FixedPointSolver(ABC):
     ) -> Iterate:
         """The iterate after exactly `steps` steps, from zero or from `start`."""
         batch, only = as_batch(problems), [checks.count("steps", steps)]
-        n = batch_size(batch)
+        n = count_rows(batch)
         if n <= self.batch_size:
             return next(self._select(batch, only, start))
         if start is not None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from certopt.bounds import checks
-from certopt.bounds.checks import Array
+from certopt import checks
+from certopt.checks import Array
 from certopt.parametric.metrics import nmse_db
 from certopt.parametric.problems import Problems, Seed
 from certopt.parametric.solver import Iterate

@@ -37,8 +37,8 @@ def finite(name: str, value: ArrayLike) -> Array:
     return require(np.isfinite(array), name, array, "finite")
 
 
-def non_negative(name: str, value: ArrayLike) -> Array:
-    array = real(name, value)
+def non_negative(name: str, value: ArrayLike, *, infinite: bool = False) -> Array:
+    array = real(name, value) if infinite else finite(name, value)
     return require(array >= 0, name, array, "non-negative")
 
 

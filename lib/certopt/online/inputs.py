@@ -1,8 +1,12 @@
-"""Turn a reader's input into arrays, or say what is wrong with it."""
+"""Read the input of online learning, on top of `certopt.checks`.
+
+Numbers here are copied and limited in size, and a lone one is a scalar, which is fast.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from certopt import checks
 from certopt.online.arrays import Array, Mask, Shape
 
 # ROGD forms fourth powers, which must neither overflow nor vanish.
@@ -11,16 +15,12 @@ LARGEST = 1e50
 
 def numbers(name: str, given: ArrayLike, shape: Shape | None = None) -> Array:
     """A copy of `given` as finite floats, of exactly the shape named, if one is."""
-    try:
-        array = np.asarray(given).astype(float, casting="same_kind")
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be an array of real numbers") from error
+    array = checks.real(name, given).copy()
     if shape is not None and array.shape != shape:
         raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
     # One fast pass clears ordinary input. NaN fails the comparison too.
     if not np.vdot(array, array) <= LARGEST**2:
-        if not np.isfinite(array).all():
-            raise ValueError(f"{name} must be finite, but holds NaN or infinity")
+        checks.finite(name, array)
         if np.abs(array).max() > LARGEST:
             raise ValueError(f"{name} exceeds the limit of {LARGEST:g} in size")
     return array if array.ndim else array[()]
@@ -43,25 +43,32 @@ def values(name: str, given: ArrayLike, points: Shape) -> Array:
 
 
 def positive(name: str, given: ArrayLike) -> Array:
-    array = numbers(name, given)
-    if (array < 1 / LARGEST).any():
-        rule = f"positive (at least {1 / LARGEST:g})"
-        raise ValueError(f"{name} must be {rule}, not {array.min()}")
-    return array
+    array, rule = numbers(name, given), f"positive (at least {1 / LARGEST:g})"
+    return checks.require(array >= 1 / LARGEST, name, array, rule)
 
 
 def non_negative(name: str, given: ArrayLike) -> Array:
-    array = numbers(name, given)
-    if (array < 0).any():
-        raise ValueError(f"{name} must not be negative, but is {array.min()}")
-    return array
+    return numbers(name, checks.non_negative(name, given))
 
 
-def counts(name: str, given: ArrayLike) -> Array:
-    array = numbers(name, given)
-    if ((array < 1) | (array % 1 != 0)).any():
-        raise ValueError(f"{name} must be a whole number of at least 1, not {given!r}")
-    return array
+def horizons(given: ArrayLike) -> Array:
+    """The number of rounds, for one run or for each."""
+    return numbers("rounds", checks.whole("rounds", given, least=1))
+
+
+def curvatures(
+    smoothness: ArrayLike, strong_convexity: ArrayLike
+) -> tuple[Array, Array]:
+    """L and M."""
+    L = positive("smoothness", smoothness)
+    M = positive("strong_convexity", strong_convexity)
+    batch_shape(smoothness=L.shape, strong_convexity=M.shape)
+    if (L < M).any():
+        raise ValueError(
+            f"smoothness L is less than strong_convexity M{first_run(L < M)}, "
+            "which no function allows"
+        )
+    return L, M
 
 
 def batch_shape(**shapes: Shape) -> Shape:
