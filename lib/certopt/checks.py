@@ -11,6 +11,8 @@ Array = NDArray[Any]
 
 def real(name: str, value: ArrayLike) -> Array:
     """Convert to floats. None and masked entries become NaN."""
+    if isinstance(value, float) or (type(value) is np.ndarray and value.dtype == float):
+        return np.asarray(value)  # a learner comes this way several times a round
     if isinstance(value, list | tuple) and any(map(np.ma.isMaskedArray, value)):
         value = [real(name, row) for row in value]
     try:
