@@ -7,9 +7,11 @@ from numpy.testing import assert_allclose
 
 from certopt.online import (
     Ball,
+    Ellipsoid,
     Environment,
     Linear,
     PessimisticOGD,
+    audit,
     play,
     regret_bound,
     rogd_step,
@@ -51,3 +53,11 @@ def test_it_is_safe_and_within_its_bound(random_constraint, d, log_kappa, seed):
     run = play(learner, Environment(domain, [Linear(s) for s in slopes], g), T)
     assert run.violations == 0
     assert static_regret(run).total <= regret_bound(eta, 2, 1, T, half)
+
+
+def test_the_audit_of_another_proof_is_refused():
+    disc, g = Ball([0, 0], 1), Ellipsoid([0, 0], np.eye(2), 0.3)
+    learner = PessimisticOGD(disc, 4, 1, 0.1, [0, 0])
+    run = play(learner, Environment(disc, Linear([1, 0]), g), 5)
+    with pytest.raises(ValueError, match="ROGD's proof"):
+        audit(run, learner, static_regret(run), 1)

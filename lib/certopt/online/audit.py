@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from certopt.online import inputs
 from certopt.online.arrays import Array, dot, norm
 from certopt.online.models import QuadraticModel
+from certopt.online.pessimist import PessimisticOGD
 from certopt.online.regret import Regret
 from certopt.online.rogd import ROGD
 from certopt.online.run import Run
@@ -41,6 +42,8 @@ def audit(
     run: Run, learner: ROGD, regret: Regret, gradient_bound: ArrayLike
 ) -> dict[str, Inequality]:
     """Check a run of `learner` against the proof, for static or dynamic `regret`."""
+    if isinstance(learner, PessimisticOGD):
+        raise ValueError("audit checks ROGD's proof, which does not cover this learner")
     x, lead, next_lead = run.actions, run.optimistic_points, run.next_optimistic_points
     value, gradient, gamma = run.feedback_values, run.feedback_gradients, run.gammas
     if lead is None or next_lead is None or gamma is None:

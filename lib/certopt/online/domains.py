@@ -24,7 +24,9 @@ MEMBERSHIP_TOLERANCE = 1e-12
 
 
 class Domain(ABC):
-    """A set with a projection. Methods with an underscore trust their input."""
+    """A closed, convex and bounded set, with a projection."""
+
+    # Methods that start with an underscore trust their input, and so are faster.
 
     shape: Shape  # the batch of runs, if they have different domains, then d
     diameter: Array

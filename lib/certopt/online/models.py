@@ -24,10 +24,10 @@ class QuadraticModel(NamedTuple):
     The set where m <= 0 is a ball.
     """
 
-    point: Array
-    value: Array
-    gradient: Array
-    curvature: Array
+    point: Array  #: Where the reading was taken.
+    value: Array  #: The constraint's value there.
+    gradient: Array  #: Its gradient there.
+    curvature: Array  #: M for the lower model, and L for the upper.
 
     @classmethod
     def of(cls, g: ConvexFunction, x: ArrayLike, curvature: ArrayLike) -> Self:

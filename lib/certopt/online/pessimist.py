@@ -10,7 +10,8 @@ class PessimisticOGD(ROGD):
 
     The arguments, the feedback and the promise of safety are those of `ROGD`. With a
     fixed constraint the regret is at most D^2 / (2 eta) + kappa eta G^2 T / 2, which is
-    `regret_bound` with (kappa + 1) / 2 for kappa. M only scales the rounding allowance.
+    `regret_bound` with (kappa + 1) / 2 for kappa. The step does not use M, but the
+    rounding allowance does, so give a true one.
 
     >>> from certopt.online import Ball
     >>> learner = PessimisticOGD(Ball([0, 0], 2), 4, 1, step_size=1, start=[0, 0])

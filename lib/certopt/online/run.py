@@ -16,6 +16,7 @@ class Run:
 
     If the learner plays several probes in a round, `cost_values` is their mean and
     `constraint_values` their largest, so regret and violations count them all.
+    Fields about a constraint, or an optimistic point, are None if there is none.
     """
 
     domain: Domain
@@ -24,14 +25,12 @@ class Run:
     next_actions: Array  #: The action after the update.
     cost_values: Array  #: The cost paid.
     cost_gradients: Array  #: The cost's gradient at the action.
-    #: The constraint of each round. This and the next three are None without one.
-    constraints: Sequence[ConvexFunction] | None = None
-    constraint_values: Array | None = None  #: Its value at the action.
-    feedback_values: Array | None = None  #: The next constraint's value there.
-    feedback_gradients: Array | None = None  #: The next constraint's gradient there.
-    #: The optimistic point. This and the next two are None if the learner has none.
-    optimistic_points: Array | None = None
-    next_optimistic_points: Array | None = None  #: The same, after the update.
+    constraints: Sequence[ConvexFunction] | None = None  #: Each round's constraint.
+    constraint_values: Array | None = None  #: The constraint's value at the action.
+    feedback_values: Array | None = None  #: The next round's constraint at the action.
+    feedback_gradients: Array | None = None  #: That constraint's gradient there.
+    optimistic_points: Array | None = None  #: The optimistic point.
+    next_optimistic_points: Array | None = None  #: That point after the update.
     gammas: Array | None = None  #: The share of the way to it that the action went.
 
     def __len__(self) -> int:
