@@ -12,6 +12,7 @@ from assignments.errors import Fault
 from assignments.notebooks import Assignment, Part
 from assignments.session import Limits, Session
 from assignments.submissions import Cell, written_answers
+from assignments.syntax import statements
 
 # These fail a check in the ordinary way. Any other cause is shown in the status.
 ORDINARY = ("error", "not answered")
@@ -70,11 +71,11 @@ def autograde(
 def _run_cell(session: Session, cell: Cell, skipped: set[str]) -> Fault | None:
     """One statement at a time, so that a bad one does not take its neighbours along."""
     try:
-        body = ast.parse(TransformerManager().transform_cell(cell.source)).body
-        statements = [ast.unparse(node) for node in body]
+        body = statements(TransformerManager().transform_cell(cell.source))
+        pieces = [ast.unparse(node) for node in body]
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return Fault("error", f"{type(error).__name__}: {error}")
-    found = [session.run("student", code) for code in statements if code not in skipped]
+    found = [session.run("student", code) for code in pieces if code not in skipped]
     faults = [fault for fault in found if fault and fault.cause != "not answered"]
     return min(faults, key=lambda fault: fault.cause in ORDINARY, default=None)
 
@@ -102,7 +103,7 @@ def _instructors_code(assignment: Assignment) -> tuple[str, set[str]]:
     given, skipped = [], set()
     for cell in assignment.released.cells:
         if cell.cell_type == "code" and cell.metadata.nbgrader.locked:
-            for node in ast.parse(cell.source).body:
+            for node in statements(cell.source):
                 if cell.metadata.nbgrader.grade or isinstance(node, ast.Expr):
                     skipped.add(ast.unparse(node))
                 else:

@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors
 
 from assignments.errors import CourseError
+from assignments.syntax import statements
 
 HERE = Path(__file__).parent
 SOURCE, RELEASE = HERE / "source", HERE / "release"
@@ -70,7 +71,7 @@ class Assignment:
             node.name
             for cell in stubs
             if cell.metadata.nbgrader.solution
-            for node in ast.parse(cell.source).body
+            for node in statements(cell.source)
             if isinstance(node, ast.FunctionDef | ast.ClassDef)
         ]
 
@@ -167,7 +168,7 @@ def _part(cell: NotebookNode) -> Part | None:
 
 def _promise(name: str, source: str) -> str:
     """The docstring of the visible check, which says what earns the points."""
-    for node in ast.parse(source.partition("BEGIN HIDDEN TESTS")[0]).body:
+    for node in statements(source.partition("BEGIN HIDDEN TESTS")[0]):
         if isinstance(node, ast.FunctionDef) and (text := ast.get_docstring(node)):
             return " ".join(text.split())
     raise ValueError(f"{name} needs a visible check with a docstring")
