@@ -63,3 +63,14 @@ def random_constraint(random_matrix):
         )
 
     return make
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The quadratic model from a reading of g at x, as a CVXPY expression in z."""
+
+    def make(g, x, curvature, z):
+        bend = curvature / 2 * cp.sum_squares(z - x)
+        return g.value(x) + g.gradient(x) @ (z - x) + bend
+
+    return make

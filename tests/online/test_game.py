@@ -88,6 +88,7 @@ def test_a_formula_in_one_dimension_needs_no_indexing():
     [
         ([Linear(1)], 2, "1 entries for 2 rounds"),
         (Linear(1), 0, "rounds"),
+        (Linear(1), "2", "rounds must be an array of real"),
         (Linear([1, 2]), 1, "2 coordinates"),
         (Linear([[1], [2]]), 1, "gradient must have shape"),
         (Function(lambda x: np.nan, np.sign), 1, "value must be finite"),

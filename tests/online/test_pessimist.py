@@ -21,7 +21,7 @@ from certopt.online import (
 
 @pytest.mark.parametrize("kind", ["ball", "box", "simplex"])
 def test_each_update_is_the_projection_that_cvxpy_finds(
-    kind, random_domain, random_constraint, rng
+    kind, random_domain, random_constraint, model, rng
 ):
     domain, member = random_domain(kind, 4, rng)
     start = domain.project(np.zeros(4))
@@ -30,11 +30,8 @@ def test_each_update_is_the_projection_that_cvxpy_finds(
     for slope in rng.normal(size=(8, 4)) + rng.normal(size=4):
         x, z = learner.action, cp.Variable(4)
         learner.update(slope, g.value(x), g.gradient(x))
-        bend = g.smoothness / 2 * cp.sum_squares(z - x)
-        safe = g.value(x) + g.gradient(x) @ (z - x) + bend <= 0
-        cp.Problem(
-            cp.Minimize(cp.norm(z - x + 0.3 * slope)), [*member(z), safe]
-        ).solve()
+        pessimistic = [*member(z), model(g, x, g.smoothness, z) <= 0]
+        cp.Problem(cp.Minimize(cp.norm(z - x + 0.3 * slope)), pessimistic).solve()
         assert_allclose(learner.action, z.value, atol=5e-4)
 
 

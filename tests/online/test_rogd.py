@@ -13,7 +13,7 @@ DISC = Ball([0, 0], 1)
 @pytest.mark.parametrize("constraint_kind", ["ellipsoid", "polytope"])
 @pytest.mark.parametrize("kind", ["ball", "box", "simplex"])
 def test_each_update_matches_the_algorithm_solved_by_cvxpy(
-    kind, constraint_kind, random_domain, random_constraint, rng
+    kind, constraint_kind, random_domain, random_constraint, model, rng
 ):
     domain, member = random_domain(kind, 4, rng)
     start = domain.project(np.zeros(4))
@@ -23,15 +23,13 @@ def test_each_update_matches_the_algorithm_solved_by_cvxpy(
     for slope in rng.normal(size=(10, 4)) + rng.normal(size=4):
         x, y = learner.action, learner.optimistic_point - eta * slope
         learner.update(slope, g.value(x), g.gradient(x))
-
-        def model(z, c, x=x):
-            return g.value(x) + g.gradient(x) @ (z - x) + c / 2 * cp.sum_squares(z - x)
-
         z, mu = cp.Variable(4), cp.Variable()
-        cp.Problem(cp.Minimize(cp.norm(z - y)), [*member(z), model(z, M) <= 0]).solve()
+        optimistic = [*member(z), model(g, x, M, z) <= 0]
+        cp.Problem(cp.Minimize(cp.norm(z - y)), optimistic).solve()
         assert_allclose(learner.optimistic_point, z.value, atol=5e-4)
         way = learner.optimistic_point - x
-        cp.Problem(cp.Maximize(mu), [mu <= 1, model(x + mu * way, L) <= 0]).solve()
+        safe = model(g, x, L, x + mu * way) <= 0
+        cp.Problem(cp.Maximize(mu), [mu <= 1, safe]).solve()
         assert_allclose(learner.action, x + mu.value * way, atol=1e-6)
         assert_allclose(learner.action, x + learner.gamma * way, atol=1e-14)
         gammas.append(learner.gamma)
@@ -82,6 +80,7 @@ def test_the_learner_shares_no_array_with_its_caller():
         ({"strong_convexity": 0}, "strong_convexity must be positive"),
         ({"step_size": -1}, "step_size must be positive"),
         ({"step_size": np.nan}, "step_size must be finite"),
+        ({"margin": "0"}, "margin must be an array of real"),
         ({"margin": -1}, "margin must be non-negative"),
         ({"start": [1, 1]}, "start is infeasible.*outside the domain"),
         ({"start": [0, 0, 0]}, "start has shape"),
@@ -99,7 +98,7 @@ def test_bad_settings_are_refused(change, cause):
     [
         (([np.nan, 0], -1, [0, 0]), "cost_gradient must be finite"),
         (([1, 0], np.ma.masked, [0, 0]), "constraint_value must be finite"),
-        (([1, 0], None, [0, 0]), "constraint_value must be finite"),
+        (([1, 0], None, [0, 0]), "constraint_value must be an array of real"),
         (([1, 0], -np.inf, [0, 0]), "constraint_value must be finite"),
         (([1, 0], -1, [np.inf, 0]), "constraint_gradient must be finite"),
         (([1e200, 0], -1, [0, 0]), "cost_gradient exceeds the limit"),

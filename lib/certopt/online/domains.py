@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from certopt import checks
 from certopt.online import cuts, inputs
 from certopt.online.arrays import (
     EPS,
@@ -155,7 +154,7 @@ class ConvexSet(Domain):
     def __init__(
         self, projection: Callable[[Array], ArrayLike], dimension: int, diameter: float
     ) -> None:
-        self.shape = (checks.count("dimension", dimension, least=1),)
+        self.shape = (inputs.count("dimension", dimension),)
         self.diameter = inputs.positive("diameter", diameter)
         self._projection = projection
 

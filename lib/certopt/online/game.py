@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from certopt import checks
 from certopt.online import inputs
 from certopt.online.arrays import Array
 from certopt.online.environment import Environment
@@ -37,7 +36,7 @@ def play(learner: Any, environment: Environment, rounds: int) -> Run:
     >>> play(OGD(line, 0.5, start=0), Environment(line, Linear(1)), 4).cost_values
     array([ 0. , -0.5, -1. , -1. ])
     """
-    rounds = checks.count("rounds", rounds, least=1)
+    rounds = inputs.count("rounds", rounds)
     for name in "costs", "constraint":
         given = getattr(environment, name)
         if isinstance(given, Sequence) and len(given) < rounds:

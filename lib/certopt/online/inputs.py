@@ -16,6 +16,8 @@ LARGEST = 1e50
 def numbers(name: str, given: ArrayLike, shape: Shape | None = None) -> Array:
     """A copy of `given` as finite floats, of exactly the shape named, if one is."""
     array = checks.real(name, given).copy()
+    if np.asarray(given).dtype.kind not in "biuf":  # such as text, which would convert
+        raise ValueError(f"{name} must be an array of real numbers")
     if shape is not None and array.shape != shape:
         raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
     # One fast pass clears ordinary input. NaN fails the comparison too.
@@ -48,12 +50,15 @@ def positive(name: str, given: ArrayLike) -> Array:
 
 
 def non_negative(name: str, given: ArrayLike) -> Array:
-    return numbers(name, checks.non_negative(name, given))
+    return checks.non_negative(name, numbers(name, given))[()]
 
 
-def horizons(given: ArrayLike) -> Array:
-    """The number of rounds, for one run or for each."""
-    return numbers("rounds", checks.whole("rounds", given, least=1))
+def counts(name: str, given: ArrayLike) -> Array:
+    return checks.whole(name, numbers(name, given), least=1)[()]
+
+
+def count(name: str, given: ArrayLike) -> int:
+    return checks.count(name, numbers(name, given), least=1)
 
 
 def curvatures(

@@ -65,7 +65,7 @@ class PolyakSteps(SafeLearner):
 
     def regret_bound(self, rounds: ArrayLike) -> Array:
         """OGD's bound, and G T margin / sharpness for the strip that is given up."""
-        G, T = self.gradient_bound, inputs.horizons(rounds)
+        G, T = self.gradient_bound, inputs.counts("rounds", rounds)
         descent = regret_bound(self.step_size, self.domain.diameter, G, T)
         return descent + G * T * self.margin / self.sharpness
 
@@ -117,7 +117,7 @@ def polyak_margin(
 
     `sharpness` must hold where g = -depth, and the start must have g <= -depth.
     """
-    D, T = inputs.positive("diameter", diameter), inputs.horizons(rounds)
+    D, T = inputs.positive("diameter", diameter), inputs.counts("rounds", rounds)
     G_g = inputs.positive("steepness", steepness)
     sigma = inputs.positive("sharpness", sharpness)
     xi = _contraction(G_g, sigma)

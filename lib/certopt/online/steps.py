@@ -66,7 +66,7 @@ def _weights(
     """The coefficients of 1 / eta and of eta in the bound."""
     D = inputs.positive("diameter", diameter)
     G = inputs.positive("gradient_bound", gradient_bound)
-    T = inputs.horizons(rounds)
+    T = inputs.counts("rounds", rounds)
     P = inputs.non_negative("path_length", path_length)
     kappa = inputs.numbers("kappa", kappa)
     if (kappa < 1).any():
