@@ -15,6 +15,7 @@ from certopt.online import (
     Environment,
     InformedOGD,
     Linear,
+    PessimisticOGD,
     PolyakSteps,
     PrimalDual,
     play,
@@ -30,6 +31,7 @@ def makers(game: Environment, runs: tuple[int, ...]) -> dict[str, Callable[[], A
     probing = probe_settings(ball, 4, 1, one, 100, start, safe_radius=0.04, depth=0.08)
     return {
         "ROGD": partial(ROGD, ball, 4, 1, 0.1 * one, start),
+        "Pessimistic OGD": partial(PessimisticOGD, ball, 4, 1, 0.1 * one, start),
         "Polyak steps": partial(PolyakSteps, ball, one, 1.6, 0.6, 0.08, start),
         "MP-ROGD": partial(MPROGD, ball, 4, 1, **probing),
         "Primal-dual": partial(PrimalDual, ball, 0.1 * one, 5, start),
