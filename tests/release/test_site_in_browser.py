@@ -44,6 +44,11 @@ STICKING_OUT = """() => [...document.querySelectorAll(
   }).map(e => e.outerHTML.slice(0, 300))"""
 
 
+def middle(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2
+
+
 def test_formulas_sliders_and_solutions_work(visit, page_name):
     tab = visit(page_name)
     assert tab.locator("mjx-merror, .math:not(:has(mjx-container))").count() == 0
@@ -54,6 +59,7 @@ def test_formulas_sliders_and_solutions_work(visit, page_name):
 
     for widget in tab.locator(".widget-vbox").all():
         handle, picture = widget.get_by_role("slider"), widget.locator("img:visible")
+        assert abs(middle(picture) - middle(widget)) < 5
         handle.focus()
         tab.keyboard.press("Home")
         last = int(float(handle.get_attribute("aria-valuemax")))

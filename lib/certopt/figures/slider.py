@@ -32,7 +32,9 @@ def slider(
     frames = [_frame(draw(value), alt(value)) for value in values]
     if not 0 <= start < len(frames):
         raise ValueError(f"start is {start}, but there are {len(frames)} frames")
-    stack = ipywidgets.Stack(frames, selected_index=start)
+    stack = ipywidgets.Stack(
+        frames, selected_index=start, layout={"justify_content": "center"}
+    )
     handle = ipywidgets.IntSlider(
         start,
         min=0,
